@@ -15,6 +15,7 @@ from pulumi.runtime import resource as sdk
 from pulumi.runtime.proto import source_pb2
 
 _LIBRARY = re.compile(r"^<|/(site-packages|components/adfguard)/")
+_MODULES_OF_A_SERVICE = 50
 _RUNNER = str(Path(__file__).parent)
 
 
@@ -26,13 +27,16 @@ def drop_aliases(args: pulumi.ResourceTransformationArgs) -> None:
 @contextmanager
 def shortcuts() -> Iterator[None]:
     """Nearly all that a run allocates lives until its end, so collecting garbage finds nothing."""
-    full_trace, collecting = sdk._get_stack_trace, gc.isenabled()
+    full_trace, collecting, modules = sdk._get_stack_trace, gc.isenabled(), len(sys.modules)
     sdk._get_stack_trace = _declaring_line
     gc.disable()
     try:
         yield
     finally:
         sdk._get_stack_trace = full_trace
+        # The SDK's classes last as long as the process, and walking them took a fifth of a short one's time.
+        if len(sys.modules) > modules + _MODULES_OF_A_SERVICE:
+            gc.freeze()
         if collecting:
             gc.enable()
 

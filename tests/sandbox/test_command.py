@@ -41,11 +41,27 @@ def test_the_command_keeps_its_folder_and_exit_code_but_not_real_credentials(tmp
     assert f"ARM_SUBSCRIPTION_ID={SUBSCRIPTION.rpartition('/')[2]}" in result.stdout
 
 
-def test_no_process_is_left_behind():
-    result = command("sandbox", "--", "sh", "-c", "sleep 60 >/dev/null 2>&1 & echo $!")
+def running(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
-    pid = int(result.stdout)
-    assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "sleep 60 & echo $! >> pids",
+        "(for _ in $(seq 500); do sleep 60 & echo $! >> pids; done) & until [ -s pids ]; do :; done",
+    ],
+    ids=["one", "still starting others"],
+)
+def test_no_process_is_left_behind(tmp_path, script):
+    command("sandbox", "--", "sh", "-c", f"exec >/dev/null 2>&1; {script}", cwd=tmp_path)
+
+    pids = [int(line) for line in (tmp_path / "pids").read_text().split()]
+    assert pids
+    assert not list(filter(running, pids))
 
 
 def test_state_is_saved_when_the_sandbox_is_told_to_stop(tmp_path):

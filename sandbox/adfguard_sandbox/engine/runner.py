@@ -7,18 +7,15 @@ import signal
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
-import psutil
-
-from adfguard_core.arm.sign_in import SANDBOX_TOKEN
 from adfguard_core.errors import InputError
 from adfguard_sandbox import account
 from adfguard_sandbox.endpoint import Endpoint
 from adfguard_sandbox.engine import backend, cli_shim
+from adfguard_sandbox.engine.leftovers import ending_leftovers
 from adfguard_sandbox.engine.state_folder import saved_cloud
 
 _STAND_INS = {"pulumi": "cli_shim", "pulumi-resource-azure-native": "plugin"}
@@ -39,7 +36,7 @@ def run_command(command: Sequence[str], state: Path | None) -> int:
         if cli := shutil.which(command[0] if is_pulumi else "pulumi", path=search_path):
             environment[cli_shim.CLI_VARIABLE] = str(Path(cli).absolute())
         environment["PATH"] = os.pathsep.join([str(_write_stand_ins(folder / "bin")), search_path])
-        stack.enter_context(_ending_leftovers(endpoint.token))
+        stack.enter_context(ending_leftovers(endpoint.token))
         return _run(["pulumi", *command[1:]] if is_pulumi else command, environment)
 
 
@@ -90,16 +87,3 @@ def _run(command: Sequence[str], environment: dict[str, str]) -> int:
             handlers.callback(signal.signal, number, earlier)
         code = process.wait()
     return code if code >= 0 else 128 - code
-
-
-@contextmanager
-def _ending_leftovers(token: str) -> Iterator[None]:
-    """Pulumi detaches its plugins, so they are found by the token in their environment."""
-    started = time.time() - 2
-    try:
-        yield
-    finally:
-        for process in psutil.process_iter():
-            with suppress(psutil.Error):
-                if process.create_time() >= started and process.environ().get(SANDBOX_TOKEN) == token:
-                    process.kill()

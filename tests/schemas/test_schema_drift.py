@@ -1,8 +1,11 @@
 """Drift against earlier schemas and against exported data."""
 
 import json
+from collections import Counter
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from adfguard_core.schemas import exported_data, exported_files
 from adfguard_core.schemas.values import misfit
@@ -77,13 +80,19 @@ def test_memory_is_bounded_by_line_length_and_field_names(save, schema, monkeypa
     assert [(f["count"], f["first"][-1]) for f in found.values()] == [(1, "1"), (1, "2"), (8, "3")]
 
 
+GUID = "5a4db0c5-0000-4000-8000-000000000002"
 FITS = {
     "int": ([2**31 - 1, -(2**31), "7", 1.0, None, ""], [2**31, "2147483648", 1.5, True, "x", []]),
     "long": ([2**63 - 1], [2**63, 1e30]),
-    "real": ([1, "1.5e3", "NaN"], ["1,5", {}]),
+    "real": ([1, "1.5e3", "NaN", "-Infinity", float("inf")], ["1,5", {}, True, "1e999", 10**400]),
+    "decimal": ([1, 1.5, "-0.25"], ["NaN", "Infinity", float("nan"), float("-inf"), "1e999", True]),
+    "guid": ([GUID, f"{{{GUID}}}"], ["{" + GUID, "}" + GUID + "{", "{}", 5]),
     "bool": ([True, "False", 0], ["yes", 2]),
-    "datetime": (["2025-01-31T12:34:56.1234567Z"], ["2025-02-30T00:00:00Z", "31/01/2025", 5]),
-    "timespan": (["-1.02:03:04.5"], ["25:00:00", "soon"]),
+    "datetime": (
+        ["2025-01-31T12:34:56.1234567Z", "2025-01-31 12:34", "2025-01-31"],
+        ["2025-02-30T00:00:00Z", "31/01/2025", "2025-01-31x12:34", "2025-W01-1", 5],
+    ),
+    "timespan": (["-1.02:03:04.5", "10675199.02:48:05", 5], ["25:00:00", "soon", "10675199.02:48:06", 2**63]),
     "string": (["x" * 2**20, 5], ["é" * (2**19 + 1)]),
     "dynamic": ([{"a": [1]}, "x"], [["x" * 2**20]]),
 }
@@ -94,3 +103,33 @@ def test_what_fits(kind):
     fitting, others = FITS[kind]
     assert not any(misfit(kind, value) for value in fitting)
     assert all(misfit(kind, value) for value in others)
+
+
+EVERY_TYPE = HEADER + "".join(f"{kind},{kind}\n" for kind in FITS)
+FITTING = json.dumps({kind: fitting[-1] for kind, (fitting, _) in FITS.items()}).encode()
+with_files = settings(max_examples=50, suppress_health_check=[HealthCheck.function_scoped_fixture])
+json_values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=3),
+    max_leaves=5,
+)
+
+
+@with_files
+@given(st.lists(st.dictionaries(st.sampled_from(list(FITS)), json_values), max_size=4))
+def test_every_value_that_does_not_fit_is_counted(save, schema, records):
+    records = [*records, {"int": "x"}]
+    data = save("a.json", "\n".join(json.dumps(record, ensure_ascii=False) for record in records))
+    output = schema(save("T.csv", EVERY_TYPE), "--keep-int", "--data", data, "--format", "json", code=1)
+    counted = Counter(f["column"] for f in json.loads(output)["drift"] for _ in range(f["count"]))
+    assert counted == Counter(kind for record in records for kind, value in record.items() if misfit(kind, value))
+
+
+@with_files
+@given(st.integers(1, len(FITTING) - 1), st.binary(max_size=4).filter(lambda noise: b"}" not in noise))
+def test_a_line_cut_anywhere_is_reported_and_the_next_is_still_read(save, schema, cut, noise):
+    data = save("a.json", "")
+    data.write_bytes(b"\n".join([FITTING, FITTING[:cut] + noise, b'{"int": "x"}']))
+    found = drift(schema(save("T.csv", EVERY_TYPE), "--data", data, "--format", "json", code=1))
+    assert list(found) == [("damaged_line", "T", None), ("value_does_not_fit", "T", "int")]
+    assert found["damaged_line", "T", None]["first"] == f"{data}, line 2"

@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -13,8 +14,11 @@ LARGEST_BYTES = 1 << 20
 """ADX's default MaxValueSize."""
 
 _INTEGER = re.compile(r"[-+]?\d{1,100}", re.ASCII)
-_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|[-+]?infinity", re.ASCII | re.IGNORECASE)
-_TIMESPAN = re.compile(r"-?(\d{1,8}\.)?([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d+)?)?", re.ASCII)
+_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
+_NOT_FINITE = re.compile(r"nan|[-+]?inf(inity)?", re.ASCII | re.IGNORECASE)
+_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ].+)?", re.ASCII)
+_TIMESPAN = re.compile(r"-?(?:(\d{1,8})\.)?([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:\.\d+)?)?", re.ASCII)
+_TICKS_A_SECOND = 10**7
 
 
 def misfit(kind: str, value: Any) -> str | None:
@@ -35,20 +39,40 @@ def _whole(bits: int) -> Callable[[Any], str | None]:
     return check
 
 
-def _number(value: Any) -> str | None:
-    return None if type(value) in (int, float) or _matches(_NUMBER, value) else "are not numbers"
+_long = _whole(64)
 
 
-def _decimal(value: Any) -> str | None:
-    return "are not finite" if type(value) is float and not math.isfinite(value) else _number(value)
+def _real(value: Any) -> str | None:
+    return None if type(value) is float or _matches(_NOT_FINITE, value) else _finite(value)
+
+
+def _finite(value: Any) -> str | None:
+    text = str(value) if type(value) in (int, float) else value
+    if _matches(_NUMBER, text):
+        return None if math.isfinite(float(text)) else "are too large"
+    return "are not finite" if _matches(_NOT_FINITE, text) else "are not numbers"
 
 
 def _datetime(value: Any) -> str | None:
-    try:
-        datetime.fromisoformat(value)
-    except (TypeError, ValueError):
-        return "are not ISO 8601 times"
-    return None
+    # Python alone would also take week dates, and any character before the time.
+    if _matches(_DATE, value):
+        with suppress(ValueError):
+            datetime.fromisoformat(value)
+            return None
+    return "are not ISO 8601 times"
+
+
+def _timespan(value: Any) -> str | None:
+    if type(value) is str and (match := _TIMESPAN.fullmatch(value)):
+        days, hours, minutes, seconds = map(int, match.groups("0"))
+        value = (((days * 24 + hours) * 60 + minutes) * 60 + seconds) * _TICKS_A_SECOND
+    return _long(value) if type(value) is int else "are not time spans"
+
+
+def _guid(value: Any) -> str | None:
+    if type(value) is str and value[0] + value[-1] == "{}":
+        value = value[1:-1]
+    return None if _matches(GUID, value) else "are not GUIDs"
 
 
 def _size(value: Any) -> str | None:
@@ -66,12 +90,12 @@ def _matches(pattern: re.Pattern[str], value: Any) -> bool:
 _CHECKS: dict[str, Callable[[Any], str | None]] = {
     "bool": lambda value: None if str(value).lower() in ("true", "false", "0", "1") else "are not true or false",
     "datetime": _datetime,
-    "decimal": _decimal,
+    "decimal": _finite,
     "dynamic": _size,
-    "guid": lambda value: None if type(value) is str and GUID.fullmatch(value.strip("{}")) else "are not GUIDs",
+    "guid": _guid,
     "int": _whole(32),
-    "long": _whole(64),
-    "real": _number,
+    "long": _long,
+    "real": _real,
     "string": _size,
-    "timespan": lambda value: None if type(value) is int or _matches(_TIMESPAN, value) else "are not time spans",
+    "timespan": _timespan,
 }

@@ -4,7 +4,6 @@ import json
 import math
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -54,11 +53,12 @@ def _finite(value: Any) -> str | None:
 
 
 def _datetime(value: Any) -> str | None:
-    # Python alone would also take week dates, and any character before the time.
-    if _matches(_DATE, value):
-        with suppress(ValueError):
-            datetime.fromisoformat(value)
+    try:
+        # Python alone would also take week dates, and any character before the time.
+        if _DATE.fullmatch(value) and datetime.fromisoformat(value):
             return None
+    except (TypeError, ValueError):
+        pass
     return "are not ISO 8601 times"
 
 
